@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from dlogicnet.prediction import predict
     from dlogicnet.simulation import simulate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that `dlogicnet --help` does not wait for Dask and pandas.
 _HOMES = {

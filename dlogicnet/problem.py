@@ -36,7 +36,7 @@ class Problem:
     # (n,) codes from 0. Observations of one group (a batch, or cells of like depth) share an
     # offset that is not regulation. All zero if there is nothing to allow for.
     groups: Ints
-    # (n,) codes from 0: seeded blocks of at most 20 observations, each inside one group. Without
+    # (n,) codes from 0: seeded blocks of at most 50 observations, each inside one group. Without
     # regulation, a target's residuals are exchangeable within a block. Observations come in
     # order of block, and so of group.
     blocks: Ints

@@ -22,6 +22,16 @@ def test_knockouts_and_time_series_reach_their_marks():
     assert mean_of("dream4-timeseries size 100")["AUPR"] >= 0.14
 
 
+@pytest.mark.parametrize(
+    ("suite", "grnboost2"), [("dream4-multifactorial", 0.232), ("dream4-timeseries size 100", 0.12)]
+)
+def test_the_selection_is_as_good_as_grnboost2s_ranking_cut_at_the_true_size(suite, grnboost2):
+    """`python -m benchmarks.selection` measures GRNBoost2's F."""
+    found = mean_of(suite)
+    assert found["F"] >= grnboost2
+    assert found["signs"] >= 0.9
+
+
 @pytest.mark.slow
 def test_every_suite_beats_grnboost2_and_the_whole_beats_the_best_peers():
     peers, ratios = pd.read_csv(datasets.folder() / "peers.tsv", sep="\t", index_col="set"), []

@@ -14,7 +14,7 @@ from dlogicnet.logicnet.saturation import choose_curves
 from dlogicnet.perturbation import perturbations
 from dlogicnet.problem import Floats, Ints, Loader, Problem, Records, Targets, preview
 
-PER_MODEL = ("inputs", "curves", "gate", "bic", "fixed", "precision")
+PER_MODEL = ("inputs", "curves", "gate", "bic", "fixed", "precision", "z")
 _RUNNERS_UP = 4  # places in a record beyond one per subset, for a subset's second gate
 
 
@@ -145,6 +145,7 @@ def _best_models(
         "bic": models[..., fit.BIC].copy(),
         "fixed": models[..., fit.FIXED] > 0,
         "precision": models[..., fit.PRECISION].astype(np.float32),
+        "z": models[..., fit.Z].astype(np.float32),
         "null_bic": fits.null_bic,
         "count": np.count_nonzero(baseline.weight, axis=1),
         "candidates": candidates,

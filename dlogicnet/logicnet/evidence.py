@@ -7,7 +7,7 @@ import numpy as np
 from dlogicnet.autocorrelation import checked_evidence
 from dlogicnet.baseline import Baseline
 from dlogicnet.logicnet.fit import gate_outputs
-from dlogicnet.logicnet.prior import gate_cost, subset_cost
+from dlogicnet.logicnet.prior import effect_correction, gate_cost, subset_cost
 from dlogicnet.perturbation import CLEAR, perturbations
 from dlogicnet.problem import Bools, Floats, Problem, Records, Targets
 
@@ -19,13 +19,19 @@ def accept(records: Records) -> Bools:
     return (records["log_bf"] > LOG_BF) & (records["log_e"] > LOG_E)
 
 
+def log_support(records: Records) -> Floats:
+    """(T, M) ln of each model's Bayes factor against no regulator, times its prior."""
+    correction = effect_correction(records["z"], records["count"][:, None])
+    return (records["null_bic"][:, None] - records["bic"]) / 2 + correction * ~records["fixed"]
+
+
 def log_bayes_factor(problem: Problem, records: Records) -> Floats:
     """ln BF against no regulator, averaged over the models searched.
 
-    The BIC already holds the prior of a subset and a gate given their size. Sizes are equally
-    likely. Models off the shortlist count as 0, which can only understate the evidence.
+    The BIC already holds a model's prior, but for the equal share that each size starts with.
+    Models off the shortlist count as 0, which can only understate the evidence.
     """
-    support = np.logaddexp.reduce((records["null_bic"][:, None] - records["bic"]) / 2, axis=1)
+    support = np.logaddexp.reduce(log_support(records), axis=1)
     return support - np.log(np.clip(records["candidates"], 1, problem.model.max_regulators))
 
 

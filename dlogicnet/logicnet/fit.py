@@ -13,12 +13,13 @@ from dlogicnet.problem import Floats, Ints
 # Least squares proposes this many of a subset's gates. Beyond the first, the beta likelihood is
 # worked out only for subsets within _CLOSE of the best BIC so far.
 _PROPOSED, _CLOSE = 5, 16.0
-GATE, BIC, FIXED, PRECISION = range(4)
+GATE, BIC, FIXED, PRECISION, Z = range(5)
 
 
 @dataclass(frozen=True)
 class Fits:
-    # (T, subsets, 2, 4): the best gate of each subset and the next, with the columns above.
+    # (T, subsets, 2, 5): the best gate of each subset and the next, with the columns above.
+    # Z is the effect in standard errors: the root of twice the gain in log-likelihood.
     # The BIC includes the gate's prior and `penalty`; it is infinite where there is no model.
     models: Floats
     null_bic: Floats  # (T,)
@@ -41,7 +42,7 @@ def fit_subsets(
     ``cost`` (K + 1, gates) is each gate's, and ``margin`` squeezes the targets ``y`` (T, n).
     ``thorough`` asks for the runner-up gate of every subset, however poor.
     """
-    models = np.zeros((*subsets.shape[:2], 2, 4))
+    models = np.zeros((*subsets.shape[:2], 2, 5))
     models[..., BIC] = np.inf
     fits = Fits(models, np.empty(len(subsets)))
     y = margin + (1 - 2 * margin) * np.where(baseline.weight > 0, y, 0.5).astype(np.float64)
@@ -172,8 +173,8 @@ def _fit(
         parameters = len(bounds) + basis.shape[1]  # A level per group, own terms, and c.
         for s in range(n):
             mean[s] = y[t, s] - residual[t, s] * noise[t, s]
-        log_likelihood, c = beta_fit(mean, y[t], log_y[t], log_rest[t], used[t])
-        null_bic[t], best = parameters * per_parameter - 2 * log_likelihood, np.inf
+        null, c = beta_fit(mean, y[t], log_y[t], log_rest[t], used[t])
+        null_bic[t], best = parameters * per_parameter - 2 * null, np.inf
         for index in range(subsets.shape[1]):
             if subsets[t, index, 0] < 0 or squares < 1e-14:
                 continue
@@ -202,7 +203,8 @@ def _fit(
                 log_likelihood, c = beta_fit(mean, y[t], log_y[t], log_rest[t], used[t])
                 bic = (1 if fixed else parameters + 1) * per_parameter - 2 * log_likelihood
                 bic += cost[k, gate] + penalty[t, index]
-                _keep(models[t, index], (float(gate), bic, fixed, c))
+                z = math.sqrt(2 * max(log_likelihood - null, 0.0))
+                _keep(models[t, index], (float(gate), bic, fixed, c, z))
                 best = min(best, bic)
 
 

@@ -5,12 +5,15 @@ import numpy as np
 from dlogicnet.logicnet.gates import signs
 from dlogicnet.problem import Bools, Edges, Floats, Ints, Records
 
+MOST_RUNNERS_UP = 64
+
 
 class Pairs:
     """E pairs, in order of target and then regulator, from records of T targets and M models."""
 
     def __init__(self, records: Records, regulators: int) -> None:
         self.inputs, self.count = records["inputs"], regulators
+        self.sizes = np.sum([x >= 0 for x in self.inputs.transpose(2, 0, 1)], axis=0)  # (T, M)
         models, widest = self.inputs.shape[1:]
         listed = np.flatnonzero(self.inputs >= 0)
         keys = listed // (models * widest) * regulators + self.inputs.ravel()[listed]
@@ -25,13 +28,16 @@ class Pairs:
         values = np.append(values, 0)
         return np.sum([values[column] for column in self.index.transpose(2, 0, 1)], axis=0)
 
-    def posterior(self, support: Floats) -> Floats:
-        """(E,) from each model's log odds (T, M) against having no regulator."""
-        top = np.maximum(support.max(axis=1, keepdims=True), 0)
-        weights = np.exp(support - top)
-        weights /= weights.sum(axis=1, keepdims=True) + np.exp(-top)
-        weights = np.repeat(weights.ravel(), self.inputs.shape[2])
+    def per_pair(self, values: Floats) -> Floats:
+        """(T, M) -> (E,): the sum over each pair's models."""
+        weights = np.repeat(values.ravel(), self.inputs.shape[2])
         return np.bincount(self.index.ravel(), weights, len(self.keys) + 1)[:-1].astype(float)
+
+    def alone(self, values: Floats) -> Floats:
+        """(T, M) -> (E,): the most, and at least 0, over the models with that regulator only."""
+        single, most = self.sizes == 1, np.zeros(len(self.keys))
+        np.maximum.at(most, self.index[single, 0], values[single])
+        return most
 
     def odds(self, bic: Floats, null_bic: Floats) -> Floats:
         """(E,) log odds of the best model with the pair against the best one without it."""
@@ -57,11 +63,10 @@ class Pairs:
         """(E,) each pair's sign in its best model."""
         widest = self.inputs.shape[2]
         model, place = np.divmod(self.first, widest)
-        sizes = (self.inputs.reshape(-1, widest)[model] >= 0).sum(axis=1)
-        return input_signs(gates.ravel()[model], sizes, place)
+        return input_signs(gates.ravel()[model], self.sizes.ravel()[model], place)
 
     def edges(self, score: Floats, sign: Ints, winners: Records, accepted: Bools) -> Edges:
-        """Mark the accepted ``winners``' pairs as selected, with the signs of their gates."""
+        """The accepted ``winners``' pairs, with their gates' signs, and the best of the others."""
         inputs = winners["inputs"][:, 0]
         target, place = np.nonzero((inputs >= 0) & accepted[:, None])
         chosen = self.find(inputs[target, place], target)
@@ -69,7 +74,19 @@ class Pairs:
         sign[chosen] = input_signs(winners["gate"][target, 0], sizes, place)
         selected = np.zeros(len(self.keys), bool)
         selected[chosen] = True
-        return Edges(self.regulator, self.target, sign, score, selected)
+        order = np.lexsort((-score.astype(np.float32), self.target))
+        rank = np.arange(len(order)) - np.searchsorted(self.target, self.target)
+        kept = order[(rank < MOST_RUNNERS_UP) | selected[order]]
+        return Edges(
+            self.regulator[kept], self.target[kept], sign[kept], score[kept], selected[kept]
+        )
+
+
+def model_posterior(support: Floats) -> Floats:
+    """(T, M) from each model's log odds against having no regulator."""
+    top = np.maximum(support.max(axis=1, keepdims=True), 0)
+    weights = np.exp(support - top)
+    return weights / (weights.sum(axis=1, keepdims=True) + np.exp(-top))
 
 
 def input_signs(gates: Ints, sizes: Ints, places: Ints) -> Ints:

@@ -9,6 +9,8 @@ from dlogicnet.logicnet.gates import essential_gates, gate_count, is_monotone, s
 from dlogicnet.problem import Floats
 
 MONOTONE_SHARE = 0.9
+# The share of effects that are modest, and their size in standard errors (give or take one).
+MODEST_SHARE, MODEST = 0.75, 4.5
 
 
 @cache
@@ -41,3 +43,13 @@ def gate_costs(widest: int, wanted: tuple[int, ...] = ()) -> Floats:
 def subset_cost(candidates: int, k: int) -> float:
     """2 ln C(candidates, k): the price of having searched that many subsets."""
     return 2 * math.log(max(math.comb(candidates, k), 1))
+
+
+def effect_correction(z: Floats, n: Floats) -> Floats:
+    """What to add to the ln BF that the BIC gives an effect of ``z`` standard errors.
+
+    The BIC spreads an effect's prior evenly over some sqrt(n) standard errors either way. But a
+    gate already fixes the sign, which doubles that density, and most real effects are modest.
+    """
+    modest = np.sqrt(n / 2) * np.exp(-((z - MODEST) ** 2) / 4)
+    return np.log(MODEST_SHARE * modest + (1 - MODEST_SHARE) * 2)

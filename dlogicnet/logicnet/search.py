@@ -16,6 +16,7 @@ from dlogicnet.settings.model import Model
 MAX_EXHAUSTIVE_SUBSETS = 2_000_000_000
 # Subsets of 1, 2, 3 and 4 regulators that are scored exactly.
 SHORTLIST = (32, 16, 16, 8)
+FEW_SAMPLES, _MOST_SINGLES = 300, 128  # see `_lengths`
 # `auto` tries all subsets of a size where there are at most this many.
 _AFFORDABLE = (math.inf, 100_000, 40_000, 5_000)
 _FEW = 5  # candidates whose subsets all fit on the shortlist
@@ -79,6 +80,19 @@ def partial_strengths(problem: Problem, y: Floats, own: Ints) -> Floats:
     return problem.derived["partials"](y, np.full_like(own, -1) if len(problem.steps) else own)
 
 
+def _lengths(problem: Problem) -> tuple[int, ...]:
+    """How many subsets of each size are scored exactly.
+
+    Few samples and no regulator list leave much to the learnt prior, which can only lift what
+    is listed. Without time, a gene's children also crowd its parents off the list of pairs.
+    """
+    count, n = problem.regulators.shape
+    singles, pairs, *larger = SHORTLIST
+    if n <= FEW_SAMPLES and singles < count and problem.n_targets < 2 * count:
+        singles, pairs = min(count, _MOST_SINGLES), pairs if len(problem.steps) else 2 * pairs
+    return (singles, pairs, *larger)[: problem.model.max_regulators]
+
+
 def shortlist(problem: Problem, y: Floats, allowed: Bools, promise: Floats) -> Ints:
     """(T, subsets, K): each target's most promising subsets, ascending and padded with -1.
 
@@ -86,7 +100,7 @@ def shortlist(problem: Problem, y: Floats, allowed: Bools, promise: Floats) -> I
     unit length. ``promise`` (T, R) is other evidence for single regulators.
     """
     model = problem.model
-    lengths = SHORTLIST[: model.max_regulators]
+    lengths = _lengths(problem)
     starts = np.cumsum([0, *lengths])
     subsets = np.full((len(y), starts[-1], model.max_regulators), -1, np.int64)
     counts = allowed.sum(axis=1)
@@ -110,12 +124,12 @@ def shortlist(problem: Problem, y: Floats, allowed: Bools, promise: Floats) -> I
     if together.any():
         targets = np.flatnonzero(together)
         screen = Screen(_screened(problem), y[targets], allowed[targets])
-        fill(targets, np.arange(allowed.shape[1]), _search(model, screen, len(targets)))
+        fill(targets, np.arange(allowed.shape[1]), _search(model, screen, len(targets), lengths))
     for target in np.flatnonzero(~tiny & ~together):
         regulators = np.flatnonzero(allowed[target])
         x = lay_out(_screened(problem)[regulators])
         screen = Screen(x, y[[target]], np.ones((1, len(regulators)), bool))
-        fill(np.array([target]), regulators, _search(model, screen, 1))
+        fill(np.array([target]), regulators, _search(model, screen, 1, lengths))
 
     # Half of the single regulators are those of most promise.
     half = lengths[0] // 2
@@ -145,10 +159,10 @@ def _screened(problem: Problem) -> Floats:
         return problem.derived["screened"]
 
 
-def _search(model: Model, screen: Screen, targets: int) -> list[Ints]:
+def _search(model: Model, screen: Screen, targets: int, lengths: tuple[int, ...]) -> list[Ints]:
     search = choose_search(model, screen.x.shape[1], screen.count)
     lists = [
-        Shortlist.empty(targets, max(SHORTLIST[k - 1], search.beam(k + 1) * (k < search.widest)), k)
+        Shortlist.empty(targets, max(lengths[k - 1], search.beam(k + 1) * (k < search.widest)), k)
         for k in range(1, search.widest + 1)
     ]
     screen.extend(np.arange(targets), np.empty((targets, 0), np.int64), lists[0])

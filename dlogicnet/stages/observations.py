@@ -7,7 +7,8 @@ import numpy as np
 from dlogicnet.data.study import Sheet
 from dlogicnet.problem import Floats, Ints
 
-BLOCK = 20
+# Larger blocks give the permutation check more power, but hold less alike depths.
+BLOCK, DEPTH_BLOCK = 50, 20
 # No block spans a jump in depth by this factor, such as that from empty cells to real ones.
 _DEPTH_JUMP = 10
 # A series with more distinct times than this, at irregular gaps, is pseudotime.
@@ -118,7 +119,7 @@ def in_blocks(given: Observations, depths: Floats, seed: int) -> Observations:
         jumps = depth[order][1:] > _DEPTH_JUMP * depth[order][:-1]
         groups = np.r_[0, np.cumsum(jumps | (np.diff(groups) > 0))]
     sizes = np.bincount(groups)
-    counts = -(-sizes // BLOCK)
+    counts = -(-sizes // (DEPTH_BLOCK if by_depth else BLOCK))
     place = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[groups]
     blocks = (np.cumsum(counts) - counts)[groups] + place * counts[groups] // sizes[groups]
     timed = order if len(given.members) else order[:0]

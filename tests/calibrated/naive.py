@@ -73,11 +73,13 @@ def bend(x, y):
     rows = []
     for row in x:
         tried = []
-        for k, prior in ((1, 0.6), (0.2, 0.2), (5, 0.2)):
-            f, price = row / (row + k * (1 - row)), -2 * math.log(prior)
-            tried.append((len(y) * math.log(1 - np.corrcoef(f, y)[0, 1] ** 2) + price, price, f))
-        rows.append(min(tried, key=lambda trial: trial[0]))
-    return np.array([row[2] for row in rows]), np.array([row[1] for row in rows])
+        for k, prior in ((1, 0.4), (0.2, 0.3), (5, 0.3)):
+            f = row / (row + k * (1 - row))
+            likelihood = (1.0001 - np.corrcoef(f, y)[0, 1] ** 2) ** (-len(y) / 2)
+            tried.append((prior * likelihood, likelihood, f))
+        _, best, f = max(tried, key=lambda trial: trial[0])
+        rows.append((f, -2 * math.log(sum(trial[0] for trial in tried) / best)))
+    return np.array([row[0] for row in rows]), np.array([row[1] for row in rows])
 
 
 def best_model(x, y, widest, groups=None, scaled=False):

@@ -5,7 +5,7 @@ import pytest
 
 from dlogicnet import perturbation
 from dlogicnet.logicnet import calibrated
-from dlogicnet.logicnet.pairs import Pairs
+from dlogicnet.logicnet.pairs import Pairs, model_posterior
 from dlogicnet.logicnet.partial import fit_partials
 from tests.calibrated import naive
 
@@ -32,12 +32,15 @@ def test_pairs_sum_and_compare_the_models_that_hold_them():
     x = rng.random((9, 30)).astype(np.float32)
     records = calibrated.score(naive.problem(x), naive.targets(naive.regulated(rng, x, 5), 9))
     pairs, support = Pairs(records, 9), (records["null_bic"][:, None] - records["bic"]) / 2
-    posterior, odds = pairs.posterior(support), pairs.odds(records["bic"], records["null_bic"])
+    posterior = pairs.per_pair(model_posterior(support))
+    odds, alone = pairs.odds(records["bic"], records["null_bic"]), pairs.alone(records["z"])
     assert len(pairs.keys) == 45
     for pair, (regulator, target) in enumerate(zip(pairs.regulator, pairs.target, strict=True)):
         holds, own = (records["inputs"][target] == regulator).any(axis=1), support[target]
         assert posterior[pair] == pytest.approx(np.exp(own[holds]).sum() / (1 + np.exp(own).sum()))
         assert odds[pair] == pytest.approx(own[holds].max() - max(own[~holds].max(), 0))
+        only = holds & (records["inputs"][target, :, 1] < 0)
+        assert alone[pair] == records["z"][target, only].max()
 
 
 def test_an_effect_is_indirect_only_along_a_clear_path_of_the_right_sign():

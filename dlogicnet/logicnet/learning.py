@@ -1,0 +1,93 @@
+"""Priors that the targets learn from each other: which regulators, sizes and curves are common.
+
+This is empirical Bayes, by a few rounds of expectation-maximisation. A target's prior is counted
+from the other targets' posteriors, since its own data must not count twice.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dlogicnet.logicnet.direction import Directions
+from dlogicnet.logicnet.evidence import log_support
+from dlogicnet.logicnet.pairs import Pairs, model_posterior
+from dlogicnet.logicnet.saturation import CURVE_PRIOR, CURVES
+from dlogicnet.problem import Floats, Ints, Problem, Records
+
+ROUNDS = 5
+# What the starting prior counts for: gates of each size, and inputs over all curves.
+_PER_SIZE, _ALL_CURVES = 1.0, 10.0
+_LEAST_PER_REGULATOR = 0.1  # in targets
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """Each is the ln of a learnt prior over the starting one."""
+
+    regulator: Floats  # (E,)
+    model: Floats  # (T, M) for its regulators, its size and its curves
+
+
+def learn(problem: Problem, pairs: Pairs, records: Records, directions: Directions) -> Learnt:
+    support = log_support(records)
+    regulator: Floats = np.zeros(len(pairs.keys))
+    model: Floats = np.zeros(support.shape)
+    if problem.model.known_network or not len(pairs.keys):
+        return Learnt(regulator, model)
+    # A regulator list says which genes regulate. On real data the learnt prior would then
+    # favour whichever of them follows a hidden factor.
+    unlisted = 2 * np.count_nonzero(records["own"] >= 0) > len(support)
+    sizes = np.stack([pairs.sizes == k + 1 for k in range(pairs.inputs.shape[2])], axis=1)
+    curves = _count_curves(records)
+    for _ in range(ROUNDS):
+        posterior = model_posterior(support + model)
+        model = size_prior(sizes, posterior)
+        if unlisted:
+            # A pair that seems to point the other way teaches less.
+            trust = np.minimum(np.log(2) - np.logaddexp(0, 2 * directions.deficit(regulator)), 0)
+            regulator = regulator_prior(pairs, pairs.per_pair(posterior) * np.exp(trust))
+            model += pairs.per_model(regulator)
+            posterior *= np.exp(pairs.per_model(trust))
+        if problem.model.scale != "none":
+            model += curve_prior(curves, posterior)
+    return Learnt(regulator, model)
+
+
+def regulator_prior(pairs: Pairs, posterior: Floats) -> Floats:
+    """(E,) by each regulator's expected number of other targets, against the average one's.
+
+    Those numbers have a gamma prior whose shape is fitted by moments, so the prior stays flat
+    in a network without hubs.
+    """
+    reach = np.bincount(pairs.regulator, posterior, pairs.count)
+    shape = max(reach.mean() ** 2 / (reach.var() + 1e-12), _LEAST_PER_REGULATOR)
+    others = reach[pairs.regulator] - posterior
+    usual = (posterior.sum() - np.bincount(pairs.target, posterior)[pairs.target]) / pairs.count
+    return np.log((others + shape) / (usual + shape))
+
+
+def size_prior(sizes: Ints, posterior: Floats) -> Floats:
+    """(T, M) from each model's size, one-hot in (T, K, M).
+
+    No size is let grow likelier than a smaller one: where gates misfit, any further input helps.
+    """
+    counts = np.minimum.accumulate(_of_others(sizes, posterior) + _PER_SIZE, axis=1)
+    return np.einsum("tk,tkm->tm", np.log(counts / counts.mean(axis=1, keepdims=True)), sizes)
+
+
+def curve_prior(curves: Ints, posterior: Floats) -> Floats:
+    """(T, M) from how often each model uses each curve, in (T, curves, M)."""
+    counts = _of_others(curves, posterior) + _ALL_CURVES * CURVE_PRIOR
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    return np.einsum("tk,tkm->tm", np.log(shares / CURVE_PRIOR), curves)
+
+
+def _count_curves(records: Records) -> Ints:
+    used = np.where(records["inputs"] >= 0, records["curves"], 0).transpose(2, 0, 1)
+    return np.stack([sum(column == np.float32(k) for column in used) for k in CURVES], axis=1)
+
+
+def _of_others(uses: Ints, posterior: Floats) -> Floats:
+    """(T, kinds): how often all the other targets are expected to use each kind."""
+    own = np.einsum("tkm,tm->tk", uses, posterior)
+    return own.sum(axis=0) - own
