@@ -96,7 +96,10 @@ def infer(
         if compute.dry_run:
             return run.estimate(source.store or write_store(source, f"{scratch}/{STORE}"))
         if finished is not None:
-            log.info(f"{redact(folder.url)} already holds this run, finished.")
+            version = finished.info.get("version")
+            log.info(
+                f"{redact(folder.url)} already holds this run, finished by dlogicnet {version}."
+            )
             return finished
         try:
             network = run.execute(store)

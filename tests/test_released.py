@@ -1,0 +1,55 @@
+"""Stores and runs that earlier releases wrote, from simulated values, still open whole.
+
+Each folder of `released` was written by the release that it is named for, with that release's
+own predictions beside its runs. Only the checkpoints and the folder's path were removed.
+"""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dlogicnet
+
+RELEASED = Path(__file__).parent / "released"
+RUNS = sorted(marker.parent for marker in RELEASED.glob("*/*/run.json"))
+
+
+def table(path):
+    return pd.read_csv(path, sep="\t", index_col=0)
+
+
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: f"{run.parent.name}-{run.name}")
+def test_a_run_loads_and_predicts_as_it_did(run, tmp_path):
+    network = dlogicnet.load(run)
+    assert network.info["version"] == run.parent.name
+    assert network.edges["score"].tolist() == table(run / "edges.tsv")["score"].tolist()
+
+    sheet = run.parent / "samples.tsv" if network.info["settings"]["time_series"] else None
+    now = dlogicnet.predict(run, run.parent / "expression.tsv", samples=sheet).values.T
+    then = table(run.with_suffix(".predicted.tsv"))
+    assert now.to_numpy() == pytest.approx(then.loc[now.index, now.columns].to_numpy(), abs=1e-4)
+
+    dlogicnet.report(run, output=tmp_path / "report.html")
+    dlogicnet.export(run, format="beeline", output=tmp_path / "ranked.tsv")
+    assert "G1" in (tmp_path / "report.html").read_text()
+    assert len(table(tmp_path / "ranked.tsv")) == len(network.edges)
+
+
+@pytest.mark.parametrize(
+    "store", sorted(RELEASED.glob("*/store.zarr")), ids=lambda s: s.parent.name
+)
+def test_a_store_gives_the_network_of_its_table(store):
+    stored, read = dlogicnet.infer(store), dlogicnet.infer(store.parent / "expression.tsv")
+    assert np.any(stored.edges["selected"])
+    pd.testing.assert_frame_equal(stored.edges, read.edges)
+
+
+def test_repeating_an_earlier_releases_command_keeps_its_run_and_says_so(tmp_path, caplog):
+    run = shutil.copytree(RELEASED / "0.1.0/logicnet", tmp_path / "run")
+    with caplog.at_level("INFO", "dlogicnet"):
+        network = dlogicnet.infer(RELEASED / "0.1.0/store.zarr", output=run)
+    assert network.info["version"] == "0.1.0"
+    assert "finished by dlogicnet 0.1.0" in caplog.text
