@@ -9,7 +9,7 @@ and a smooth trend that all series share, since any two such trends are alike by
 import numpy as np
 
 from dlogicnet.baseline import Baseline, project
-from dlogicnet.permutation import log_e_value
+from dlogicnet.permutation import log_e_values
 from dlogicnet.problem import Floats, Ints, Problem, Targets
 
 _LAGS = 40
@@ -18,13 +18,20 @@ _WINDOWS = (4, 8, 16, 32)
 
 
 def checked_evidence(
+    problem: Problem, targets: Targets, baseline: Baseline, rows: Ints, outputs: Floats
+) -> Floats:
+    """`log_e_values` of these targets' ``outputs``, from which the baseline has been removed."""
+    if len(problem.previous):
+        each = zip(rows, outputs, strict=True)
+        return np.array([_in_time(problem, targets, baseline, *one) for one in each])
+    residuals = np.where(baseline.weight[rows] > 0, baseline.residual[rows], np.nan)
+    return log_e_values(outputs, residuals, problem.blocks)
+
+
+def _in_time(
     problem: Problem, targets: Targets, baseline: Baseline, row: int, output: Floats
 ) -> float:
-    """`log_e_value` of one target's (n,) ``output``, from which the baseline has been removed."""
     weight, residual = baseline.weight[row], baseline.residual[row]
-    gaps = np.where(weight > 0, 0, np.nan)
-    if not len(problem.previous):
-        return log_e_value(output, residual + gaps, problem.blocks)
     if "earlier" not in problem.derived:
         problem.derived["trends"] = trends(problem.previous)
         problem.derived["earlier"] = earlier_steps(problem.previous)
@@ -36,10 +43,9 @@ def checked_evidence(
         project(term, weight, baseline.basis[row], baseline.bounds)
     _, lengths, directions = np.linalg.svd(memory, full_matrices=False)
     directions, pair = directions[lengths > 1e-6], np.stack([output, residual])
-    return min(
-        log_e_value(f, y + gaps, problem.blocks) / inflation(f, y, earlier)
-        for f, y in (pair, pair - pair @ directions.T @ directions)
-    )
+    f, y = np.stack([pair, pair - pair @ directions.T @ directions], axis=1)
+    log_e = log_e_values(f, np.where(weight > 0, y, np.nan), problem.blocks)
+    return min(log_e / [inflation(*one, earlier) for one in zip(f, y, strict=True)])
 
 
 def earlier_steps(previous: Ints) -> Ints:

@@ -8,8 +8,8 @@ from dlogicnet.compiled import kernel
 from dlogicnet.problem import Floats, Ints
 
 
-def log_e_value(output: Floats, target: Floats, blocks: Ints) -> float:
-    """Log evidence that ``output`` predicts ``target``, against shuffling it within blocks.
+def log_e_values(outputs: Floats, targets: Floats, blocks: Ints) -> Floats:
+    """(T,) log evidence that each output predicts its target, against shuffling within blocks.
 
     Both are centred within blocks and scaled to unit variance, giving f and y with
     r = mean(f y). A block's observations are taken in order of falling |f|, and each bets on
@@ -17,14 +17,23 @@ def log_e_value(output: Floats, target: Floats, blocks: Ints) -> float:
 
         w_j = (r f_i y_j - r^2 y_j^2 / 2) / (1 - r^2),   L = sum_i w_i - ln mean_{j >= i} exp(w_j)
 
-    Observations whose target is NaN are left out. All arrays have shape (n,).
+    Observations whose target is NaN are left out. ``blocks`` (n,) ascends; the rest are (T, n).
     """
-    kept = ~np.isnan(target)
-    if not kept.all():
-        output, target, blocks = output[kept], target[kept], blocks[kept]
-    order = np.argsort(blocks, kind="stable")
-    f, y = (values[order].astype(np.float64, copy=False) for values in (output, target))
-    return _bet(f, y, blocks[order].astype(np.int64, copy=False))
+    f, y = (np.array(values, np.float64, order="C") for values in (outputs, targets))
+    log_e = np.empty(len(y))
+    _bet_on_each(f, y, blocks.astype(np.int64), np.empty(len(blocks), np.int64), log_e)
+    return log_e
+
+
+@kernel
+def _bet_on_each(f: Floats, y: Floats, blocks: Ints, kept_blocks: Ints, log_e: Floats) -> None:
+    for t in range(len(y)):
+        n = 0
+        for s in range(len(blocks)):
+            if not math.isnan(y[t, s]):
+                f[t, n], y[t, n], kept_blocks[n] = f[t, s], y[t, s], blocks[s]
+                n += 1
+        log_e[t] = _bet(f[t, :n], y[t, :n], kept_blocks[:n])
 
 
 @kernel
@@ -72,11 +81,26 @@ def _bet(f: Floats, y: Floats, blocks: Ints) -> float:
                 f[j], f[j - 1], y[j], y[j - 1] = f[j - 1], f[j], y[j - 1], y[j]
                 j -= 1
         for i in range(start, stop - 1):
-            top, odds = -np.inf, 0.0
-            for j in range(i, stop):
-                top = max(top, (slope * f[i] - bend * y[j]) * y[j])
-            for j in range(i, stop):
-                odds += math.exp((slope * f[i] - bend * y[j]) * y[j] - top)
-            total += (slope * f[i] - bend * y[i]) * y[i] - top - math.log(odds / (stop - i))
+            total += _winnings(slope * f[i], bend, y[i:stop])
         start = stop
     return total
+
+
+@kernel(fastmath=True)
+def _winnings(slope: float, bend: float, y: Floats) -> float:
+    """ln of a bet on the first of these values: w_0 - ln mean_j exp(w_j)."""
+    top = first = (slope - bend * y[0]) * y[0]
+    for j in range(len(y)):
+        w = (slope - bend * y[j]) * y[j]
+        top = w if w > top else top
+    odds = 0.0
+    for j in range(len(y)):
+        odds += _exp((slope - bend * y[j]) * y[j] - top)
+    return first - top - math.log(odds / len(y))
+
+
+@kernel(fastmath=True, inline=True)
+def _exp(w: float) -> float:
+    """exp(w / 256)^256 for w <= 0, within 1e-9. The library's call would not vectorise."""
+    x = (w if w > -40 else -40.0) / 256
+    return (1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x / 120))))) ** 256

@@ -90,7 +90,7 @@ def _train(problem: Problem, targets: Targets, baseline: Baseline) -> tuple[Reco
     for row, shortlist in zip(rows, shortlists, strict=True):
         pool = Pool(screening.measured(problem, shortlist.regulators[:POOL]), responses[row])
         record = {name: values[row, ...] for name, values in records.items()}
-        check = partial(checked_evidence, problem, targets, baseline, row)
+        check = partial(checked_evidence, problem, targets, baseline, np.array([row]))
         candidates = int(targets.allowed[row].sum())
         output[row] = _train_one(record, shortlist, pool, candidates, check)
     return records, output
@@ -101,7 +101,7 @@ def _train_one(
     shortlist: Shortlist,
     pool: Pool,
     candidates: int,
-    check: Callable[[Floats], float],
+    check: Callable[[Floats], Floats],
 ) -> Floats:
     """Fill one target's row of the records, and give its network's output."""
     most = len(record["inputs"])
@@ -121,7 +121,7 @@ def _train_one(
     rules = all_rules(len(inputs))[:, support > 0]
     # The check is for an output fixed beforehand, so it pays for training and for the search.
     fit, occam = best_fit(values, rules, pool.response)
-    log_e = check(fit) - occam + subsets.log_prior_of(len(inputs), candidates, most)
+    log_e = check(fit[None])[0] - occam + subsets.log_prior_of(len(inputs), candidates, most)
     # Leave-one-out cannot see that the inputs were chosen on the same samples, so the weights
     # are also averaged with those of "no regulator", by the probability of each.
     weights = trained.weights * _chance(log_bf)

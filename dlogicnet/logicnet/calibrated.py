@@ -9,7 +9,7 @@ from dlogicnet.logicnet import fit, search
 from dlogicnet.logicnet.evidence import accept, check_winners, contradicted, log_bayes_factor
 from dlogicnet.logicnet.likelihood import EDGE, MARGIN
 from dlogicnet.logicnet.partial import sample_strengths
-from dlogicnet.logicnet.prior import gate_costs, subset_cost
+from dlogicnet.logicnet.prior import gate_costs, subset_costs
 from dlogicnet.logicnet.saturation import choose_curves
 from dlogicnet.perturbation import perturbations
 from dlogicnet.problem import Floats, Ints, Loader, Problem, Records, Targets, preview
@@ -115,13 +115,12 @@ def _best_models(
 ) -> Records:
     """Each target's models in order of BIC. Exact ties go to fewer regulators, then by name."""
     sizes, candidates = (subsets >= 0).sum(axis=2), targets.allowed.sum(axis=1)
-    counts, which = np.unique(candidates, return_inverse=True)
-    price = np.array([[subset_cost(m, k) for k in range(subsets.shape[2] + 1)] for m in counts])
+    price = subset_costs(candidates, subsets.shape[2])
     rows = np.arange(len(subsets))[:, None]
     curves, prices = (
         x[rows[..., None], subsets] for x in choose_curves(problem, _to_explain(baseline))
     )
-    penalty = price[which[:, None], sizes] + prices.sum(axis=2, where=subsets >= 0)
+    penalty = price[rows, sizes] + prices.sum(axis=2, where=subsets >= 0)
     fits = fit.fit_subsets(
         problem.regulators, targets.values, baseline, subsets, curves, penalty,
         gate_costs(subsets.shape[2], signs), _margin(problem), problem.model.known_network,

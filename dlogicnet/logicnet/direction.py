@@ -38,7 +38,7 @@ def compare_directions(
     # children would tip the scale. The two single-regulator gates are compared instead.
     by_itself = np.append(pairs.alone((records["null_bic"][:, None] - records["bic"]) / 2), 0)
     alone = np.zeros(len(odds) + 1, bool)
-    alone[pairs.index[pairs.sizes[:, 0] == 1, 0, 0]] = True
+    alone[pairs.index[0, pairs.sizes[:, 0] == 1, 0]] = True
     lead = np.where(
         alone[:-1] | alone[reverse], by_itself[reverse] - by_itself[:-1], opposite - odds
     )

@@ -7,7 +7,7 @@ import numpy as np
 from dlogicnet.autocorrelation import checked_evidence
 from dlogicnet.baseline import Baseline
 from dlogicnet.logicnet.fit import gate_outputs
-from dlogicnet.logicnet.prior import effect_correction, gate_cost, subset_cost
+from dlogicnet.logicnet.prior import effect_correction, gate_costs, subset_costs
 from dlogicnet.perturbation import CLEAR, perturbations
 from dlogicnet.problem import Bools, Floats, Problem, Records, Targets
 
@@ -48,13 +48,14 @@ def check_winners(
             _without_imputation(problem), inputs, records["curves"][:, 0], records["gate"][:, 0]
         )
         output = baseline.project(output * baseline.weight)
-    sizes, log_e = (inputs >= 0).sum(axis=1), np.full(len(inputs), np.nan)
-    for row in np.flatnonzero(sizes).tolist():
-        k, count = int(sizes[row]), int(records["candidates"][row])
-        # The check cannot tell a gate from its complement, so the two pool their priors.
-        price = (subset_cost(count, k) + gate_cost(k)[records["gate"][row, 0]]) / 2 - math.log(2)
-        evidence = checked_evidence(problem, targets, baseline, row, output[row])
-        log_e[row] = evidence - price - math.log(min(count, problem.model.max_regulators))
+    rows, widest = np.flatnonzero(inputs[:, 0] >= 0), inputs.shape[1]
+    sizes, candidates = (inputs[rows] >= 0).sum(axis=1), records["candidates"][rows]
+    cost = subset_costs(records["candidates"], widest)[rows, sizes]
+    cost += gate_costs(widest)[sizes, records["gate"][rows, 0]]
+    # The check cannot tell a gate from its complement, so the two pool their priors.
+    price = cost / 2 - math.log(2) + np.log(np.minimum(candidates, widest))
+    log_e = np.full(len(inputs), np.nan)
+    log_e[rows] = checked_evidence(problem, targets, baseline, rows, output[rows]) - price
     return log_e
 
 

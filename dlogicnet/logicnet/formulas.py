@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from dlogicnet.logicnet.gates import gate_count, patterns_where_on
@@ -19,7 +19,7 @@ def formula(gate: int, names: Sequence[object]) -> str:
     A name that could be misread (it holds a space or an operator, or is 0 or 1) stands between
     backticks, with any backtick of its own doubled.
     """
-    return _template(int(gate), len(names)).format(*(_quoted(str(name)) for name in names))
+    return _template(int(gate), len(names)).format(*map(_quoted, map(str, names)))
 
 
 @cache
@@ -86,5 +86,6 @@ def _template(gate: int, k: int) -> str:
     return " | ".join(parts) or "0"
 
 
+@lru_cache(maxsize=1 << 16)
 def _quoted(name: str) -> str:
     return name if _PLAIN_NAME.fullmatch(name) else "`" + name.replace("`", "``") + "`"

@@ -12,7 +12,7 @@ from dlogicnet.logicnet.direction import Directions
 from dlogicnet.logicnet.evidence import log_support
 from dlogicnet.logicnet.pairs import Pairs, model_posterior
 from dlogicnet.logicnet.saturation import CURVE_PRIOR, CURVES
-from dlogicnet.problem import Floats, Ints, Problem, Records
+from dlogicnet.problem import Floats, Problem, Records
 
 ROUNDS = 5
 # What the starting prior counts for: gates of each size, and inputs over all curves.
@@ -37,7 +37,7 @@ def learn(problem: Problem, pairs: Pairs, records: Records, directions: Directio
     # A regulator list says which genes regulate. On real data the learnt prior would then
     # favour whichever of them follows a hidden factor.
     unlisted = 2 * np.count_nonzero(records["own"] >= 0) > len(support)
-    sizes = np.stack([pairs.sizes == k + 1 for k in range(pairs.inputs.shape[2])], axis=1)
+    sizes = 1.0 * np.stack([pairs.sizes == k + 1 for k in range(len(pairs.index))], axis=1)
     curves = _count_curves(records)
     for _ in range(ROUNDS):
         posterior = model_posterior(support + model)
@@ -66,7 +66,7 @@ def regulator_prior(pairs: Pairs, posterior: Floats) -> Floats:
     return np.log((others + shape) / (usual + shape))
 
 
-def size_prior(sizes: Ints, posterior: Floats) -> Floats:
+def size_prior(sizes: Floats, posterior: Floats) -> Floats:
     """(T, M) from each model's size, one-hot in (T, K, M).
 
     No size is let grow likelier than a smaller one: where gates misfit, any further input helps.
@@ -75,19 +75,19 @@ def size_prior(sizes: Ints, posterior: Floats) -> Floats:
     return np.einsum("tk,tkm->tm", np.log(counts / counts.mean(axis=1, keepdims=True)), sizes)
 
 
-def curve_prior(curves: Ints, posterior: Floats) -> Floats:
+def curve_prior(curves: Floats, posterior: Floats) -> Floats:
     """(T, M) from how often each model uses each curve, in (T, curves, M)."""
     counts = _of_others(curves, posterior) + _ALL_CURVES * CURVE_PRIOR
     shares = counts / counts.sum(axis=1, keepdims=True)
     return np.einsum("tk,tkm->tm", np.log(shares / CURVE_PRIOR), curves)
 
 
-def _count_curves(records: Records) -> Ints:
-    used = np.where(records["inputs"] >= 0, records["curves"], 0).transpose(2, 0, 1)
-    return np.stack([sum(column == np.float32(k) for column in used) for k in CURVES], axis=1)
+def _count_curves(records: Records) -> Floats:
+    used = np.where(records["inputs"] >= 0, records["curves"], 0).transpose(2, 0, 1).copy()
+    return np.stack([(used == np.float32(k)).sum(axis=0, dtype=float) for k in CURVES], axis=1)
 
 
-def _of_others(uses: Ints, posterior: Floats) -> Floats:
+def _of_others(uses: Floats, posterior: Floats) -> Floats:
     """(T, kinds): how often all the other targets are expected to use each kind."""
     own = np.einsum("tkm,tm->tk", uses, posterior)
     return own.sum(axis=0) - own

@@ -13,37 +13,37 @@ class Pairs:
 
     def __init__(self, records: Records, regulators: int) -> None:
         self.inputs, self.count = records["inputs"], regulators
-        self.sizes = np.sum([x >= 0 for x in self.inputs.transpose(2, 0, 1)], axis=0)  # (T, M)
         models, widest = self.inputs.shape[1:]
         listed = np.flatnonzero(self.inputs >= 0)
         keys = listed // (models * widest) * regulators + self.inputs.ravel()[listed]
         self.keys, first, which = np.unique(keys, return_index=True, return_inverse=True)
         self.target, self.regulator = np.divmod(self.keys, regulators)
         self.first = listed[first]  # in `inputs`, flat: the pair's place in its best model
-        self.index = np.full(self.inputs.shape, len(self.keys), np.int32)  # E where there is none
-        self.index.ravel()[listed] = which
+        index = np.full(self.inputs.shape, len(self.keys), np.int32)
+        index.ravel()[listed] = which
+        self.index = index.transpose(2, 0, 1).copy()  # (K, T, M) each input's pair, or E
+        self.sizes = (self.index < len(self.keys)).sum(axis=0)  # (T, M)
 
     def per_model(self, values: Floats | Bools) -> Floats:
         """(E,) -> (T, M): the sum over each model's pairs."""
-        values = np.append(values, 0)
-        return np.sum([values[column] for column in self.index.transpose(2, 0, 1)], axis=0)
+        return np.append(values, 0).take(self.index).sum(axis=0)
 
     def per_pair(self, values: Floats) -> Floats:
         """(T, M) -> (E,): the sum over each pair's models."""
-        weights = np.repeat(values.ravel(), self.inputs.shape[2])
+        weights = np.tile(values.ravel(), len(self.index))
         return np.bincount(self.index.ravel(), weights, len(self.keys) + 1)[:-1].astype(float)
 
     def alone(self, values: Floats) -> Floats:
         """(T, M) -> (E,): the most, and at least 0, over the models with that regulator only."""
         single, most = self.sizes == 1, np.zeros(len(self.keys))
-        np.maximum.at(most, self.index[single, 0], values[single])
+        np.maximum.at(most, self.index[0][single], values[single])
         return most
 
     def odds(self, bic: Floats, null_bic: Floats) -> Floats:
         """(E,) log odds of the best model with the pair against the best one without it."""
         without = np.append(np.minimum(bic[:, 0], null_bic)[self.target], 0)
-        for pair in self.index[:, 0].T:
-            others = (self.index != pair[:, None, None]).all(axis=2)
+        for pair in self.index[:, :, 0]:
+            others = (self.index != pair[:, None]).all(axis=0)
             without[pair] = np.minimum(np.where(others, bic, np.inf).min(axis=1), null_bic)
         return (without[:-1] - bic.ravel()[self.first // self.inputs.shape[2]]) / 2
 
@@ -74,12 +74,17 @@ class Pairs:
         sign[chosen] = input_signs(winners["gate"][target, 0], sizes, place)
         selected = np.zeros(len(self.keys), bool)
         selected[chosen] = True
-        order = np.lexsort((-score.astype(np.float32), self.target))
-        rank = np.arange(len(order)) - np.searchsorted(self.target, self.target)
-        kept = order[(rank < MOST_RUNNERS_UP) | selected[order]]
+        kept = np.flatnonzero(selected | (score >= self._least_kept(score)[self.target]))
         return Edges(
             self.regulator[kept], self.target[kept], sign[kept], score[kept], selected[kept]
         )
+
+    def _least_kept(self, score: Floats) -> Floats:
+        """(T,) the score of each target's last runner-up."""
+        counts = np.bincount(self.target, minlength=len(self.inputs))
+        table = np.zeros((len(counts), counts.max(initial=MOST_RUNNERS_UP)))
+        table[np.arange(table.shape[1]) < counts[:, None]] = score
+        return np.partition(table, -MOST_RUNNERS_UP, axis=1)[:, -MOST_RUNNERS_UP]
 
 
 def model_posterior(support: Floats) -> Floats:

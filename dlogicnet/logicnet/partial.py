@@ -13,6 +13,7 @@ from dlogicnet.problem import Floats, Ints, Records
 _RIDGE = 0.5  # on the scale of correlations
 _MOST_OBSERVATIONS = 4000  # where regulators outnumber this too; it bounds the matrix to solve
 _SAMPLED = 128
+_MOST_IN_FLOAT64 = 500_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Partials:
         ``y`` (T, n) is centred and of unit length. Each target's ``own`` row, unless -1, is
         left out of its regression.
         """
-        correlations = self.x @ y.T.astype(np.float32, copy=False) / self.length
+        correlations = self.x @ y.T.astype(self.x.dtype, copy=False) / self.length
         slopes = (correlations - self.factor @ (self.solved @ correlations)) / _RIDGE
         rest = 1 + _RIDGE - (slopes * correlations).sum(axis=0)
         diagonal = (1 - np.einsum("rm,mr->r", self.factor, self.solved)) / _RIDGE
@@ -51,7 +52,9 @@ class Partials:
 
 
 def fit_partials(x: Floats) -> Partials:
-    """From (R, n) regulators in float32, without making a second copy of them all."""
+    """From (R, n) regulators in float32, copying them only if they are few."""
+    if x.size <= _MOST_IN_FLOAT64:  # Scores are then the same to six digits at any batch size.
+        x = x.astype(np.float64)
     count, n = x.shape
     mean = x.mean(axis=1, keepdims=True)
     if count < min(n, _MOST_OBSERVATIONS):
@@ -65,9 +68,9 @@ def fit_partials(x: Floats) -> Partials:
         factor = x[:, :: -(-n // _MOST_OBSERVATIONS)] - mean
         factor /= np.linalg.norm(factor, axis=1, keepdims=True) + 1e-6
         length = np.array([[np.linalg.norm(row - row.mean()) + 1e-6] for row in x])
-    factor, length = factor.astype(np.float32), length.astype(np.float32)
+    factor, length = factor.astype(x.dtype), length.astype(x.dtype)
     solved = np.linalg.solve(
-        factor.T @ factor + _RIDGE * np.eye(factor.shape[1], dtype="f"), factor.T
+        factor.T @ factor + _RIDGE * np.eye(factor.shape[1], dtype=x.dtype), factor.T
     )
     return Partials(x, length, factor, solved)
 

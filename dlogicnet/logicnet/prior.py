@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from dlogicnet.logicnet.gates import essential_gates, gate_count, is_monotone, signs
-from dlogicnet.problem import Floats
+from dlogicnet.problem import Floats, Ints
 
 MONOTONE_SHARE = 0.9
 # The share of effects that are modest, and their size in standard errors (give or take one).
@@ -40,9 +40,11 @@ def gate_costs(widest: int, wanted: tuple[int, ...] = ()) -> Floats:
     return costs
 
 
-def subset_cost(candidates: int, k: int) -> float:
-    """2 ln C(candidates, k): the price of having searched that many subsets."""
-    return 2 * math.log(max(math.comb(candidates, k), 1))
+def subset_costs(candidates: Ints, widest: int) -> Floats:
+    """(T, widest + 1) 2 ln C(candidates, k): the price of having searched that many subsets."""
+    counts, which = np.unique(candidates, return_inverse=True)
+    ways = [[max(math.comb(m, k), 1) for k in range(widest + 1)] for m in counts.tolist()]
+    return 2 * np.log(np.array(ways, float).reshape(-1, widest + 1))[which]
 
 
 def effect_correction(z: Floats, n: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """LogicNet's records as the tables logic.tsv and models.tsv."""
 
 import math
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -68,14 +69,19 @@ def _describe(regulators: Ints, inputs: Ints, gates: Ints, genes: np.ndarray) ->
     names = np.r_[genes, [None]][np.take_along_axis(members, order, axis=1)]
     sizes = (inputs >= 0).sum(axis=1).tolist()
     numbers = [
-        _reorder(gate, tuple(places[:k]))
-        for gate, places, k in zip(gates.tolist(), order.tolist(), sizes, strict=True)
+        _reorder(gate, places[:k])
+        for gate, places, k in zip(gates.tolist(), _rows(order), sizes, strict=True)
     ]
     formulas = [
-        formula(gate, row[:k]) for gate, row, k in zip(numbers, names.tolist(), sizes, strict=True)
+        formula(gate, row[:k]) for gate, row, k in zip(numbers, _rows(names), sizes, strict=True)
     ]
     columns = {f"regulator_{j + 1}": names[:, j] for j in range(inputs.shape[1])}
     return {"formula": np.array(formulas, object), "gate": pd.array(numbers, "Int64"), **columns}
+
+
+def _rows(table: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    """One at a time: a list of them all would keep the garbage collector busy."""
+    return zip(*table.T.tolist(), strict=True)
 
 
 def _probabilities(records: Records) -> Floats:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dlogicnet.logicnet import monomials, screen
 from dlogicnet.logicnet.fit import gate_outputs
 from dlogicnet.logicnet.likelihood import beta_fit
-from dlogicnet.permutation import log_e_value
+from dlogicnet.permutation import log_e_values
 from tests.calibrated import naive
 
 seeds = st.integers(0, 2**32 - 1)
@@ -32,15 +32,18 @@ def test_beta_likelihood_is_scipys(seed, n, noise):
 @given(seeds, st.integers(6, 90), st.floats(0, 3))
 def test_permutation_check_follows_its_formula(seed, n, effect):
     rng = np.random.default_rng(seed)
-    f, blocks = rng.normal(size=n), rng.permutation(np.arange(n) // 11)
+    f, blocks = rng.normal(size=n), np.arange(n) // 11
     if np.bincount(blocks).min() == 2:  # Two centred values tie in size.
         blocks = np.minimum(blocks, blocks.max() - 1)
     y = effect * f + rng.standard_t(2, n)
-    assert log_e_value(f, y, blocks) == pytest.approx(naive.log_e_value(f, y, blocks), abs=1e-7)
+    kept = np.arange(n) != 3
+    found = log_e_values(np.array([f, f]), np.array([y, np.where(kept, y, np.nan)]), blocks)
+    expected = [naive.log_e_value(f[i], y[i], blocks[i]) for i in (slice(n), kept)]
+    assert found == pytest.approx(expected, abs=1e-7)
 
 
 def test_permutation_check_is_zero_without_variation():
-    assert log_e_value(np.ones(8), np.arange(8.0), np.zeros(8, int)) == 0
+    assert log_e_values(np.ones((1, 8)), np.arange(8.0)[None], np.zeros(8, int)) == 0
 
 
 @pytest.mark.parametrize(("count", "k"), [(1, 2), (5, 1), (6, 2), (7, 3)])
