@@ -1,4 +1,4 @@
-"""Mean AUPR with each piece of the default switched off: python -m benchmarks.ablation"""
+"""Mean AUPR and F with each piece of the default switched off: python -m benchmarks.ablation"""
 
 import logging
 from contextlib import nullcontext
@@ -10,7 +10,7 @@ import pandas as pd
 import dlogicnet
 from benchmarks import accuracy, datasets, kinetics
 from dlogicnet import perturbation
-from dlogicnet.logicnet import calibrated, combine
+from dlogicnet.logicnet import calibrated, direction, evidence, learning, ranking, search
 from dlogicnet.stages import scaling
 
 
@@ -19,13 +19,22 @@ def straight(problem, y):
     return np.ones(shape), np.zeros(shape)
 
 
+def flat(_, posterior):
+    return np.zeros(posterior.shape)
+
+
 WITHOUT = {
     "the default": nullcontext(),
-    "no partial correlation": patch.object(combine, "PARTIAL_WEIGHT", (0, 0)),
-    "its weight fixed at 0.5": patch.object(combine, "PARTIAL_WEIGHT", (0.5, 0.5)),
-    "no learnt prior": patch.object(combine, "HUB_ROUNDS", 0),
-    "no comparing directions": patch.object(combine, "_deficit", lambda _, odds, *rest: odds * 0),
-    "no tempering": patch.object(combine, "TEMPERED_SAMPLES", np.inf),
+    "no partial correlation": patch.object(ranking, "PARTIAL_WEIGHT", (0, 0)),
+    "its weight fixed at 0.5": patch.object(ranking, "PARTIAL_WEIGHT", (0.5, 0.5)),
+    "no learnt prior on regulators": patch.object(learning, "regulator_prior", flat),
+    "no learnt prior on sizes": patch.object(learning, "size_prior", flat),
+    "no learnt prior on curves": patch.object(learning, "curve_prior", flat),
+    "the BIC's prior on effects": patch.object(evidence, "effect_correction", lambda z, n: z * 0),
+    "no longer shortlists": patch.object(search, "FEW_SAMPLES", 0),
+    "no comparing directions": patch.object(direction.Directions, "deficit", lambda _, p: p * 0),
+    "no tempering": patch.object(ranking, "TEMPERED_SAMPLES", np.inf),
+    "no effect alone, in time": patch.object(ranking, "ALONE_WEIGHT", 0),
     "no saturation curves": patch.object(calibrated, "choose_curves", straight),
     "no margin": patch.object(calibrated, "MARGIN", 0.005),
     "min-max for blend": patch.object(scaling, "RANK_SHARE", 0),
@@ -44,21 +53,20 @@ def main() -> None:
     rows = {}
     for name, switch in WITHOUT.items():
         with switch:
-            rows[name] = {
-                suite: np.mean([accuracy.measure(one)["AUPR"] for one in sets])
-                for suite, sets in suites.items()
-            }
-    table = pd.DataFrame(rows).T
-    change = np.log(table / table.iloc[0])
-    public = change.columns.isin(datasets.SUITES)
-    summary = {
-        "public suites": np.exp(change.loc[:, public].mean(axis=1)),
-        "simulations": np.exp(change.loc[:, ~public].mean(axis=1)),
-        "worst": np.exp(change.min(axis=1)),
-        "on": change.idxmin(axis=1),
-    }
-    print("AUPR relative to the default, geometric mean over suites")
-    print(pd.DataFrame(summary).to_string(float_format="%.2f"))
+            for suite, sets in suites.items():
+                rows[name, suite] = pd.DataFrame(map(accuracy.measure, sets)).mean()
+    for metric in ("AUPR", "F"):
+        table = pd.DataFrame(rows).loc[metric].unstack().loc[list(WITHOUT)]
+        change = np.log(table / table.iloc[0])
+        public = change.columns.isin(datasets.SUITES)
+        summary = {
+            "public suites": np.exp(change.loc[:, public].mean(axis=1)),
+            "simulations": np.exp(change.loc[:, ~public].mean(axis=1)),
+            "worst": np.exp(change.min(axis=1)),
+            "on": change.idxmin(axis=1),
+        }
+        print(f"{metric} relative to the default, geometric mean over suites")
+        print(pd.DataFrame(summary).to_string(float_format="%.2f"), end="\n\n")
 
 
 if __name__ == "__main__":
