@@ -10,7 +10,7 @@ import pandas as pd
 import dlogicnet
 from benchmarks import accuracy, datasets, kinetics
 from dlogicnet import perturbation
-from dlogicnet.logicnet import calibrated, direction, evidence, learning, ranking, search
+from dlogicnet.logicnet import calibrated, direction, learning, ranking, search
 from dlogicnet.stages import scaling
 
 
@@ -19,7 +19,7 @@ def straight(problem, y):
     return np.ones(shape), np.zeros(shape)
 
 
-def flat(_, posterior):
+def flat(_, posterior, *rest):
     return np.zeros(posterior.shape)
 
 
@@ -30,7 +30,7 @@ WITHOUT = {
     "no learnt prior on regulators": patch.object(learning, "regulator_prior", flat),
     "no learnt prior on sizes": patch.object(learning, "size_prior", flat),
     "no learnt prior on curves": patch.object(learning, "curve_prior", flat),
-    "the BIC's prior on effects": patch.object(evidence, "effect_correction", lambda z, n: z * 0),
+    "the BIC's prior on effects": patch.object(calibrated, "effect_correction", lambda z, n: z * 0),
     "no longer shortlists": patch.object(search, "FEW_SAMPLES", 0),
     "no comparing directions": patch.object(direction.Directions, "deficit", lambda _, p: p * 0),
     "no tempering": patch.object(ranking, "TEMPERED_SAMPLES", np.inf),

@@ -55,6 +55,17 @@ def test_gene_order_and_batch_size_change_nothing(kind):
     assert edge_set(other.selected_edges) == edge_set(usual.selected_edges)
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("on_off", [False, True])
+def test_ties_between_regulators_do_not_depend_on_the_batch(seed, on_off):
+    frame = dlogicnet.simulate(genes=50, regulators=20, samples=60, seed=seed).expression
+    frame = 1.0 * (frame > 0.5) if on_off else frame.join(frame.iloc[:, :8].add_prefix("twin_"))
+    usual, other = dlogicnet.infer(frame), dlogicnet.infer(frame.iloc[:, ::-1], batch_size=1)
+    assert functions(other) == functions(usual)
+    both = usual.edges.merge(other.edges, on=["regulator", "target"], how="outer")
+    assert both["score_x"].to_numpy() == pytest.approx(both["score_y"].to_numpy(), rel=2e-5)
+
+
 def test_guided_search_finds_the_exhaustive_winners(simulated):
     guided, exhaustive = (
         dlogicnet.infer(simulated.expression, regulators=simulated.regulators, search=search)

@@ -9,7 +9,7 @@ from dlogicnet.logicnet import fit, search
 from dlogicnet.logicnet.evidence import accept, check_winners, contradicted, log_bayes_factor
 from dlogicnet.logicnet.likelihood import EDGE, MARGIN
 from dlogicnet.logicnet.partial import sample_strengths
-from dlogicnet.logicnet.prior import gate_costs, subset_costs
+from dlogicnet.logicnet.prior import effect_correction, gate_costs, subset_costs
 from dlogicnet.logicnet.saturation import choose_curves
 from dlogicnet.perturbation import perturbations
 from dlogicnet.problem import Floats, Ints, Loader, Problem, Records, Targets, preview
@@ -127,7 +127,8 @@ def _best_models(
     )  # fmt: skip
     models = fits.models.reshape(len(subsets), -1, fits.models.shape[-1])
     inputs = np.repeat(subsets, 2, axis=1)
-    bic = models[..., fit.BIC]
+    bic, count = models[..., fit.BIC], np.count_nonzero(baseline.weight, axis=1)
+    bic -= 2 * effect_correction(models[..., fit.Z], count[:, None]) * (models[..., fit.FIXED] == 0)
     gap = np.round(bic - np.minimum(bic.min(axis=1), fits.null_bic)[:, None], 6)
     by_name = inputs.transpose(2, 0, 1)[::-1]
     order = np.lexsort((*by_name, np.repeat(sizes, 2, axis=1), gap))
@@ -146,7 +147,7 @@ def _best_models(
         "precision": models[..., fit.PRECISION].astype(np.float32),
         "z": models[..., fit.Z].astype(np.float32),
         "null_bic": fits.null_bic,
-        "count": np.count_nonzero(baseline.weight, axis=1),
+        "count": count,
         "candidates": candidates,
     }
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dlogicnet.logicnet.evidence import log_support
 from dlogicnet.logicnet.pairs import Pairs
 from dlogicnet.problem import Bools, Floats, Ints, Problem, Records
 
@@ -36,7 +37,7 @@ def compare_directions(
     opposite = np.append(odds, 0)[reverse]
     # Where either winner is the other gene alone there are no partners, and a gene's other
     # children would tip the scale. The two single-regulator gates are compared instead.
-    by_itself = np.append(pairs.alone((records["null_bic"][:, None] - records["bic"]) / 2), 0)
+    by_itself = np.append(pairs.alone(log_support(records)), 0)
     alone = np.zeros(len(odds) + 1, bool)
     alone[pairs.index[0, pairs.sizes[:, 0] == 1, 0]] = True
     lead = np.where(

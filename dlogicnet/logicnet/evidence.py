@@ -7,7 +7,7 @@ import numpy as np
 from dlogicnet.autocorrelation import checked_evidence
 from dlogicnet.baseline import Baseline
 from dlogicnet.logicnet.fit import gate_outputs
-from dlogicnet.logicnet.prior import effect_correction, gate_costs, subset_costs
+from dlogicnet.logicnet.prior import gate_costs, subset_costs
 from dlogicnet.perturbation import CLEAR, perturbations
 from dlogicnet.problem import Bools, Floats, Problem, Records, Targets
 
@@ -21,8 +21,7 @@ def accept(records: Records) -> Bools:
 
 def log_support(records: Records) -> Floats:
     """(T, M) ln of each model's Bayes factor against no regulator, times its prior."""
-    correction = effect_correction(records["z"], records["count"][:, None])
-    return (records["null_bic"][:, None] - records["bic"]) / 2 + correction * ~records["fixed"]
+    return (records["null_bic"][:, None] - records["bic"]) / 2
 
 
 def log_bayes_factor(problem: Problem, records: Records) -> Floats:

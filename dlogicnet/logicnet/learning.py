@@ -12,7 +12,7 @@ from dlogicnet.logicnet.direction import Directions
 from dlogicnet.logicnet.evidence import log_support
 from dlogicnet.logicnet.pairs import Pairs, model_posterior
 from dlogicnet.logicnet.saturation import CURVE_PRIOR, CURVES
-from dlogicnet.problem import Floats, Problem, Records
+from dlogicnet.problem import Floats, Ints, Problem, Records
 
 ROUNDS = 5
 # What the starting prior counts for: gates of each size, and inputs over all curves.
@@ -34,45 +34,64 @@ def learn(problem: Problem, pairs: Pairs, records: Records, directions: Directio
     model: Floats = np.zeros(support.shape)
     if problem.model.known_network or not len(pairs.keys):
         return Learnt(regulator, model)
-    # A regulator list says which genes regulate. On real data the learnt prior would then
-    # favour whichever of them follows a hidden factor.
-    unlisted = 2 * np.count_nonzero(records["own"] >= 0) > len(support)
+    twins = _twins(problem.regulators) if _any_gene_may_regulate(pairs, records) else None
     sizes = 1.0 * np.stack([pairs.sizes == k + 1 for k in range(len(pairs.index))], axis=1)
     curves = _count_curves(records)
     for _ in range(ROUNDS):
-        posterior = model_posterior(support + model)
-        model = size_prior(sizes, posterior)
-        if unlisted:
-            # A pair that seems to point the other way teaches less.
-            trust = np.minimum(np.log(2) - np.logaddexp(0, 2 * directions.deficit(regulator)), 0)
-            regulator = regulator_prior(pairs, pairs.per_pair(posterior) * np.exp(trust))
+        posterior = directed = model_posterior(support + model)
+        model = size_prior(sizes, posterior, records["candidates"])
+        if twins is not None:
+            # A pair that seems to point the other way says less about regulators and curves.
+            doubt = np.maximum(np.logaddexp(0, 2 * directions.deficit(regulator)) - np.log(2), 0)
+            regulator = regulator_prior(pairs, pairs.per_pair(posterior) * np.exp(-doubt), twins)
             model += pairs.per_model(regulator)
-            posterior *= np.exp(pairs.per_model(trust))
+            directed = posterior * np.exp(-pairs.per_model(doubt))
         if problem.model.scale != "none":
-            model += curve_prior(curves, posterior)
+            model += curve_prior(curves, directed)
     return Learnt(regulator, model)
 
 
-def regulator_prior(pairs: Pairs, posterior: Floats) -> Floats:
+def _any_gene_may_regulate(pairs: Pairs, records: Records) -> bool:
+    """Whether there is no list of regulators or of candidates to say which genes regulate.
+
+    Given a list, a learnt prior would favour whichever of its genes follows a hidden factor.
+    """
+    candidates = records["candidates"]
+    limited = ((candidates > 0) & (candidates < pairs.count - 1)).any()
+    return bool(not limited and np.mean(records["own"] >= 0) > 0.5)
+
+
+def _twins(regulators: Floats) -> Ints:
+    """(R,) a code that regulators with the very same values share."""
+    return np.unique([hash(row.tobytes()) for row in regulators], return_inverse=True)[1]
+
+
+def regulator_prior(pairs: Pairs, posterior: Floats, twins: Ints) -> Floats:
     """(E,) by each regulator's expected number of other targets, against the average one's.
 
     Those numbers have a gamma prior whose shape is fitted by moments, so the prior stays flat
-    in a network without hubs.
+    in a network without hubs. Twins share their targets, so that their names break their ties.
     """
-    reach = np.bincount(pairs.regulator, posterior, pairs.count)
+    family, members = twins[pairs.regulator], np.bincount(twins)
+    own = posterior
+    if len(members) < pairs.count:
+        same = np.unique(pairs.target * len(members) + family, return_inverse=True)[1]
+        own = np.bincount(same, posterior)[same] / members[family]
+    reach = (np.bincount(family, posterior, len(members)) / members)[twins]
     shape = max(reach.mean() ** 2 / (reach.var() + 1e-12), _LEAST_PER_REGULATOR)
-    others = reach[pairs.regulator] - posterior
     usual = (posterior.sum() - np.bincount(pairs.target, posterior)[pairs.target]) / pairs.count
-    return np.log((others + shape) / (usual + shape))
+    return np.log((reach[pairs.regulator] - own + shape) / (usual + shape))
 
 
-def size_prior(sizes: Floats, posterior: Floats) -> Floats:
-    """(T, M) from each model's size, one-hot in (T, K, M).
+def size_prior(sizes: Floats, posterior: Floats, candidates: Ints) -> Floats:
+    """(T, M) from each model's size, one-hot in (T, K, M), among those its target can have.
 
-    No size is let grow likelier than a smaller one: where gates misfit, any further input helps.
+    No size may grow likelier than a smaller one: where gates misfit, any further input helps.
     """
     counts = np.minimum.accumulate(_of_others(sizes, posterior) + _PER_SIZE, axis=1)
-    return np.einsum("tk,tkm->tm", np.log(counts / counts.mean(axis=1, keepdims=True)), sizes)
+    possible = np.arange(counts.shape[1]) < np.maximum(candidates, 1)[:, None]
+    usual = counts.mean(axis=1, keepdims=True, where=possible)
+    return np.einsum("tk,tkm->tm", np.log(counts / usual), sizes)
 
 
 def curve_prior(curves: Floats, posterior: Floats) -> Floats:

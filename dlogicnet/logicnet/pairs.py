@@ -5,7 +5,7 @@ import numpy as np
 from dlogicnet.logicnet.gates import signs
 from dlogicnet.problem import Bools, Edges, Floats, Ints, Records
 
-MOST_RUNNERS_UP = 64
+MOST_EDGES = 64  # per target, and any selected ones beyond those
 
 
 class Pairs:
@@ -74,17 +74,21 @@ class Pairs:
         sign[chosen] = input_signs(winners["gate"][target, 0], sizes, place)
         selected = np.zeros(len(self.keys), bool)
         selected[chosen] = True
-        kept = np.flatnonzero(selected | (score >= self._least_kept(score)[self.target]))
+        kept = np.flatnonzero(selected | self._leading(score))
         return Edges(
             self.regulator[kept], self.target[kept], sign[kept], score[kept], selected[kept]
         )
 
-    def _least_kept(self, score: Floats) -> Floats:
-        """(T,) the score of each target's last runner-up."""
+    def _leading(self, score: Floats) -> Bools:
+        """(E,) whether a pair is among its target's best. Ties go by name."""
         counts = np.bincount(self.target, minlength=len(self.inputs))
-        table = np.zeros((len(counts), counts.max(initial=MOST_RUNNERS_UP)))
-        table[np.arange(table.shape[1]) < counts[:, None]] = score
-        return np.partition(table, -MOST_RUNNERS_UP, axis=1)[:, -MOST_RUNNERS_UP]
+        filled = np.arange(counts.max(initial=0)) < counts[:, None]
+        table = np.zeros(filled.shape, np.float32)
+        table[filled] = score
+        leading, crowded = filled.copy(), np.flatnonzero(counts > MOST_EDGES)
+        trailing = np.argsort(-table[crowded], axis=1, kind="stable")[:, MOST_EDGES:]
+        leading[crowded[:, None], trailing] = False
+        return leading[filled]
 
 
 def model_posterior(support: Floats) -> Floats:

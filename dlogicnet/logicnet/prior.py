@@ -47,11 +47,12 @@ def subset_costs(candidates: Ints, widest: int) -> Floats:
     return 2 * np.log(np.array(ways, float).reshape(-1, widest + 1))[which]
 
 
-def effect_correction(z: Floats, n: Floats) -> Floats:
+def effect_correction(z: Floats, n: Ints) -> Floats:
     """What to add to the ln BF that the BIC gives an effect of ``z`` standard errors.
 
     The BIC spreads an effect's prior evenly over some sqrt(n) standard errors either way. But a
     gate already fixes the sign, which doubles that density, and most real effects are modest.
     """
+    # The variance of 2 is the modest effects' own and that of their estimate.
     modest = np.sqrt(n / 2) * np.exp(-((z - MODEST) ** 2) / 4)
     return np.log(MODEST_SHARE * modest + (1 - MODEST_SHARE) * 2)

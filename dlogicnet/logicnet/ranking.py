@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dlogicnet.logicnet.evidence import LOG_BF
+from dlogicnet.logicnet.evidence import LOG_BF, log_support
 from dlogicnet.logicnet.learning import Learnt
 from dlogicnet.logicnet.pairs import Pairs, model_posterior
 from dlogicnet.logicnet.partial import usual_strengths
@@ -30,7 +30,7 @@ def rank(
 
 
 def _posterior(pairs: Pairs, records: Records, learnt: Learnt) -> Floats:
-    support = (records["null_bic"][:, None] - records["bic"]) / 2
+    support = log_support(records)
     tempered = support * np.minimum(TEMPERED_SAMPLES / np.maximum(records["count"], 1), 1)[:, None]
     posterior = TEMPERED_SHARE * model_posterior(tempered + learnt.model)
     posterior += (1 - TEMPERED_SHARE) * model_posterior(support + learnt.model)

@@ -27,6 +27,9 @@ from dlogicnet.logicnet.monomials import padded
 from dlogicnet.problem import Bools, Floats, Ints
 
 _SUBSETS_PER_BLOCK = 4096
+# Scores are rounded down to steps well above float32's error, which varies with the batch, so
+# that exact ties go to the subset offered first. No simple fraction lies on a step.
+_STEPS = 61803.399
 
 
 @dataclass(frozen=True)
@@ -163,7 +166,9 @@ def _offer(
             same = same and subsets[target, place, j + (j >= before)] == prefix[j]
         if same:
             return
-    place = length - 1
+    place, score = length - 1, float(np.float32(math.floor(max(score, 0) * _STEPS) / _STEPS))
+    if score >= scores[target, place]:
+        return
     while place > 0 and score < scores[target, place - 1]:
         scores[target, place] = scores[target, place - 1]
         for j in range(k):

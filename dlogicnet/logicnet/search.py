@@ -83,8 +83,8 @@ def partial_strengths(problem: Problem, y: Floats, own: Ints) -> Floats:
 def _lengths(problem: Problem) -> tuple[int, ...]:
     """How many subsets of each size are scored exactly.
 
-    Few samples and no regulator list leave much to the learnt prior, which can only lift what
-    is listed. Without time, a gene's children also crowd its parents off the list of pairs.
+    Few samples and about as many regulators as targets leave much to the learnt prior, which can
+    only lift what is listed. Without time, children also crowd parents off the list of pairs.
     """
     count, n = problem.regulators.shape
     singles, pairs, *larger = SHORTLIST

@@ -6,6 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 from scipy.special import gammaln
+from scipy.stats import norm
 
 from dlogicnet.problem import Problem, Targets
 from dlogicnet.settings.model import Model
@@ -101,8 +102,10 @@ def best_model(x, y, widest, groups=None, scaled=False):
             gain = free @ rest / (free**2).sum(1)
             fit = beta_log_likelihood(y - rest + gain[:, None] * free, y)
             bic = (levels + 2) * math.log(len(y)) - 2 * fit
-            if levels == 1:
-                bic = np.minimum(bic, math.log(len(y)) - 2 * beta_log_likelihood(f, y))
+            fixed = math.log(len(y)) - 2 * beta_log_likelihood(f, y) if levels == 1 else np.inf
+            z = np.sqrt(2 * np.maximum(fit - beta_log_likelihood(y - rest, y), 0))
+            modest = norm.pdf(z, 4.5, math.sqrt(2)) / norm.pdf(0, 0, math.sqrt(len(y)))
+            bic = np.where(fixed < bic, fixed, bic - 2 * np.log(0.75 * modest + 0.25 * 2))
             bic = np.where(gain >= 0, bic + cost + prices[list(subset)].sum(), np.inf)
             found.append((bic.min(), subset, numbers[bic.argmin()]))
     return min(found)

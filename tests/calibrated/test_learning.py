@@ -1,5 +1,7 @@
 """The priors that targets learn from each other, and the prior on an effect's size."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ import dlogicnet
 from benchmarks import kinetics
 from dlogicnet.logicnet import calibrated, learning, prior
 from dlogicnet.logicnet.evidence import log_support
-from dlogicnet.logicnet.pairs import MOST_RUNNERS_UP, Pairs, model_posterior
+from dlogicnet.logicnet.pairs import MOST_EDGES, Pairs, model_posterior
 from dlogicnet.logicnet.saturation import CURVE_PRIOR
 from tests.calibrated import naive
 
@@ -28,15 +30,23 @@ def test_a_regulators_prior_counts_its_other_targets(scored):
     edges = np.zeros((9, 12))
     edges[pairs.regulator, pairs.target] = pairs.per_pair(posterior)
     shape = edges.sum(axis=1).mean() ** 2 / edges.sum(axis=1).var()
-    found = learning.regulator_prior(pairs, pairs.per_pair(posterior))
+    found = learning.regulator_prior(pairs, pairs.per_pair(posterior), np.arange(9))
     for target in range(12):
         counts = np.delete(edges, target, axis=1).sum(axis=1) + shape
         assert np.exp(found[pairs.target == target]) == pytest.approx(counts / counts.mean())
 
 
+def test_twins_share_their_prior(scored):
+    _, pairs, posterior = scored
+    twins = np.array([0, 1, 2, 3, 4, 5, 6, 7, 0])
+    found = learning.regulator_prior(pairs, pairs.per_pair(posterior), twins).reshape(12, 9)
+    assert (found[:, 0] == found[:, 8]).all()
+    assert np.exp(found).mean(axis=1) == pytest.approx(1)
+
+
 def test_the_prior_stays_flat_without_hubs(scored):
     _, pairs, _ = scored
-    even = learning.regulator_prior(pairs, 1.0 * (pairs.regulator == pairs.target))
+    even = learning.regulator_prior(pairs, 1.0 * (pairs.regulator == pairs.target), np.arange(9))
     assert even == pytest.approx(0, abs=1e-6)
 
 
@@ -46,11 +56,12 @@ def test_size_and_curve_priors_sum_to_one_and_ignore_the_targets_own_data(seed):
     kinds = np.tile(np.eye(3, dtype=int), (30, 1, 1))
     posterior = rng.dirichlet(rng.uniform(0.1, 3, 4), 30)[:, :3]
     changed = np.vstack([[0, 0, 1], posterior[1:]])
-    for learn, start in ((learning.size_prior, 1 / 3), (learning.curve_prior, CURVE_PRIOR)):
+    size_prior = partial(learning.size_prior, candidates=np.full(30, 9))
+    for learn, start in ((size_prior, 1 / 3), (learning.curve_prior, CURVE_PRIOR)):
         learnt = learn(kinds, posterior)
         assert (start * np.exp(learnt)).sum(axis=1) == pytest.approx(1)
         assert learn(kinds, changed)[0] == pytest.approx(learnt[0])
-    assert (np.diff(learning.size_prior(kinds, posterior)) <= 0).all()
+    assert (np.diff(size_prior(kinds, posterior)) <= 0).all()
 
 
 @pytest.mark.parametrize("n", [100, 3000])
@@ -97,5 +108,36 @@ def test_learning_improves_the_network_of_another_kind_of_model(monkeypatch):
     better, worse = (dlogicnet.evaluate(network, gold=given.gold) for network in (learnt, flat))
     assert better["ranking", "AUPR"] > 1.2 * worse["ranking", "AUPR"]
     assert better["directed", "F"] > worse["directed", "F"]
-    runners_up = learnt.edges[~learnt.edges["selected"]]
-    assert runners_up["target"].value_counts().max() == MOST_RUNNERS_UP
+
+
+def test_a_targets_edges_are_bounded_even_where_they_tie():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((30, 10))[:, np.arange(120).clip(max=9)]).add_prefix("g")
+    edges = dlogicnet.infer(frame, targets=["g0", "g1"]).edges
+    assert edges["target"].value_counts().tolist() == [MOST_EDGES] * 2
+
+
+@pytest.fixture(scope="module")
+def half_follow_a_hub():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 80))).add_prefix("g")
+    frame.iloc[:, 2:40] += 2 * frame[["g0"]].to_numpy()
+    return frame, pd.DataFrame({"regulator": "g0", "target": frame.columns[1:]})
+
+
+def test_a_sole_candidate_gains_nothing_from_being_a_hub(half_follow_a_hub):
+    frame, from_hub = half_follow_a_hub
+    into_one = pd.DataFrame({"regulator": frame.columns[2:], "target": "g1"})
+    few, many = (
+        dlogicnet.infer(frame, candidates=pairs).logic.set_index("target")["log10_bf"].drop("g1")
+        for pairs in (from_hub, pd.concat([from_hub, into_one]))
+    )
+    assert many.to_numpy() == pytest.approx(few.to_numpy(), abs=0.05)
+
+
+def test_sizes_that_a_target_cannot_have_leave_its_evidence_alone(half_follow_a_hub):
+    frame, from_hub = half_follow_a_hub
+    one, three = (dlogicnet.infer(frame, candidates=from_hub, max_regulators=k) for k in (1, 3))
+    assert three.logic["log10_bf"].tolist() == pytest.approx(one.logic["log10_bf"].tolist())
+    odds = 10 ** three.logic.set_index("target")["log10_bf"]
+    probability = three.models.groupby("target")["probability"].sum()[odds.index]
+    assert probability.to_numpy() == pytest.approx((odds / (1 + odds)).to_numpy())
