@@ -4,15 +4,14 @@ The curve runs from 0 to 1 and reaches 1/2 at x = k / (1 + k), so k = 1 is the s
 Rescaled expression is not a probability of being active, and the curve absorbs part of that.
 """
 
-import math
-
 import numpy as np
 
+from dlogicnet.baseline import dot
 from dlogicnet.problem import Floats, Problem
 
 CURVES = (1.0, 1 / 5, 5.0)
 CURVE_PRIOR = np.array([0.4, 0.3, 0.3])
-_ROWS = 64
+_ROWS, _OBSERVATIONS = 128, 1024  # of one matrix product
 
 
 def choose_curves(problem: Problem, y: Floats) -> tuple[Floats, Floats]:
@@ -24,14 +23,32 @@ def choose_curves(problem: Problem, y: Floats) -> tuple[Floats, Floats]:
     count, n = problem.regulators.shape
     if problem.model.scale == "none":
         return np.ones((len(y), count)), np.zeros((len(y), count))
-    # In float64: the price enters the BIC, whose exact ties must not be broken by rounding.
-    support, y = np.empty((len(CURVES), len(y), count)), y.astype(np.float64)
-    for first in range(0, count, _ROWS):
-        x = problem.regulators[first : first + _ROWS].astype(np.float64)
-        for k, prior, into in zip(CURVES, CURVE_PRIOR, support, strict=True):
-            f = x / (x + k * (1 - x))
-            f -= f.mean(axis=1, keepdims=True)
-            r = y @ f.T / (np.linalg.norm(f, axis=1) + 1e-9)
-            into[:, first : first + _ROWS] = math.log(prior) - n / 2 * np.log(1.0001 - r * r)
+    support = np.log(CURVE_PRIOR)[:, None, None] - n / 2 * np.log(
+        1.0001 - _explained(problem.regulators, y)
+    )
     best, rivals = support.argmax(axis=0), np.exp(support - support.max(axis=0)).sum(axis=0)
     return np.array(CURVES)[best], -2 * np.log(CURVE_PRIOR[best] * rivals)
+
+
+def _explained(regulators: Floats, y: Floats) -> Floats:
+    """(curves, T, R) squared correlations.
+
+    In float64, since the price enters the BIC, whose exact ties must not be broken by rounding.
+    """
+    count, n = regulators.shape
+    dots = np.zeros((len(CURVES), len(y), count))
+    sums, squares = np.zeros((2, len(CURVES), 1, count))
+    for start in range(0, n, _OBSERVATIONS):
+        columns = slice(start, start + _OBSERVATIONS)
+        part = y[:, columns].astype(np.float64)
+        for first in range(0, count, _ROWS):
+            rows = slice(first, first + _ROWS)
+            x = regulators[rows, columns].astype(np.float64)
+            for curve, k in enumerate(CURVES):
+                f = x if k == 1 else x / (k + (1 - k) * x)
+                dots[curve, :, rows] += part @ f.T
+                sums[curve, 0, rows] += f.sum(axis=1)
+                squares[curve, 0, rows] += dot(f, f)
+    # Rounding may leave y a trace of a mean, which a nearly constant f would magnify.
+    dots -= y.mean(axis=1, keepdims=True, dtype=np.float64) * sums
+    return np.minimum(dots**2 / np.maximum(squares - sums**2 / n, 1e-12), 1)

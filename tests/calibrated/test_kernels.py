@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from dlogicnet.logicnet import monomials, screen
 from dlogicnet.logicnet.fit import gate_outputs
 from dlogicnet.logicnet.likelihood import beta_fit
+from dlogicnet.logicnet.saturation import choose_curves
 from dlogicnet.permutation import log_e_values
 from tests.calibrated import naive
 
@@ -93,3 +94,15 @@ def test_gate_outputs_are_sums_of_minterms(seed, k):
     bent = straight / (straight + curves[:k, None] * (1 - straight))
     found = gate_outputs(x, inputs[None], curves[None], naive.gates(k)[0][[which]])
     assert found[0] == pytest.approx(naive.outputs(bent)[which])
+
+
+def test_curves_are_chosen_alike_over_blocks_of_regulators_and_observations():
+    rng = np.random.default_rng(0)
+    x = rng.random((140, 1100)).astype(np.float32)
+    y = rng.normal(size=1100) + (1 - x[3]) ** 4 + x[135] ** 4
+    unit = (y - y.mean()) / np.linalg.norm(y - y.mean())
+    (curves,), (prices,) = choose_curves(naive.problem(x, scale="minmax"), unit[None])
+    bent, expected = naive.bend(x.astype(float), y)
+    assert curves[[3, 135]].tolist() == [0.2, 5]
+    assert x / (x + curves[:, None] * (1 - x)) == pytest.approx(bent, abs=1e-6)
+    assert prices == pytest.approx(expected, abs=1e-6)
