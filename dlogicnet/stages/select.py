@@ -15,6 +15,7 @@ from dlogicnet.stages.score import read_targets, score_targets, work_on
 from dlogicnet.stages.survey import pieces
 
 _SIGNS = np.array(["both", "+", "-"], object)
+_VALUES_PER_REFIT = 1_000_000  # a refit holds a dozen copies in float64
 _UNTESTED = "too few of its values vary once gaps and its own perturbations are left out"
 
 
@@ -30,7 +31,7 @@ def select_network(store: Store, plan: Plan, prepared: Prepared, records: Record
     records = {name: values[by_name] for name, values in records.items()}
 
     def load(rows: Ints) -> Iterator[tuple[Ints, Targets]]:
-        for places in pieces(store, np.argsort(targets[rows])):
+        for places in pieces(store, np.argsort(targets[rows]), _VALUES_PER_REFIT):
             yield places, read_targets(work, targets[rows[places]])[0]
 
     records, edges = method_of(plan.model).combine(work.problem, records, load)

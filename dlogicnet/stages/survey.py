@@ -29,9 +29,9 @@ class Survey:
     whole_numbers: bool
 
 
-def pieces(store: Store, genes: Ints) -> Iterator[Ints]:
+def pieces(store: Store, genes: Ints, values: int = _VALUES_PER_READ) -> Iterator[Ints]:
     """Split genes into runs that are worth one read each and small in memory."""
-    step = max(1, _VALUES_PER_READ // (len(store.samples) * store.chunk)) * store.chunk
+    step = max(1, values // (len(store.samples) * store.chunk)) * store.chunk
     for start in range(0, len(genes), step):
         yield genes[start : start + step]
 
