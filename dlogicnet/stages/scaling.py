@@ -101,12 +101,16 @@ def check_scale(scale: str, store: Store, survey: Survey) -> None:
 
 
 def depth_genes(survey: Survey) -> Ints:
-    """The genes whose counts measure a sample's depth: all but those that would dominate it."""
+    """The genes whose counts measure a sample's depth: all but the most abundant.
+
+    Genes that each hold a few percent of a total seem to repress each other once divided by it.
+    A small panel keeps more of them, or too few counts would be left to measure depth.
+    """
     expressed = np.count_nonzero(survey.total)
     if expressed < MIN_DEPTH_GENES:
         return np.empty(0, np.int64)
     share = survey.total / survey.total.sum()
-    return np.flatnonzero(share <= max(0.05, 3 / expressed))
+    return np.flatnonzero(share <= max(np.clip(5 / expressed, 0.02, 0.05), 3 / expressed))
 
 
 def depth(store: Store, survey: Survey, genes: Ints) -> Floats:
